@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import optimize, special
+from scipy import optimize
 
 from gengap._support.arguments import POSITIVE, as_array, as_matrix, as_stops, require_squarable
 from gengap._support.progress import progress
@@ -69,12 +69,14 @@ def logistic_descent(signed: ArrayLike, stops: ArrayLike) -> NDArray:
            [4.1, 6.9]])
     """
     signed, stops = as_array("signed", signed), as_stops(stops, increasing=True)
-    pulls, opposed = safe_step(signed)[..., None, None] * signed, np.ascontiguousarray(-signed.mT)
+    pulls, columns = safe_step(signed)[..., None, None] * signed, np.ascontiguousarray(signed.mT)
     weights, path = np.zeros_like(signed[..., :1, :]), np.empty((len(stops), *signed.shape[:-2], signed.shape[-1]))
     spans = list(enumerate(np.diff(stops, prepend=0).tolist()))
     for position, steps in progress(spans, "logistic descent", cost=lambda span: span[1]):
-        for _ in range(steps):
-            weights += special.expit(weights @ opposed) @ pulls
+        # A point whose exponential overflows rightly has no pull. SciPy's expit takes twice as long.
+        with np.errstate(over="ignore"):
+            for _ in range(steps):
+                weights += np.reciprocal(1 + np.exp(weights @ columns)) @ pulls
         path[position] = weights[..., 0, :]
     return path
 

@@ -117,7 +117,9 @@ def _measurer(
 
     def measure(now: Snapshot) -> Row:
         scored = [_scores(model, now.parameters, *block) for block in blocks]
-        losses, right = (np.concatenate(parts)[:total] for parts in zip(*scored, strict=True))
+        losses = np.concatenate([losses for losses, _ in scored])[:total]
+        # XLA's argmax can take longer than the model.
+        right = np.concatenate([np.asarray(logits).argmax(axis=1) for _, logits in scored])[:total] == both[1]
         measured = {"weight_norm": now.weight_norm}
         for name, part in sets.items():
             measured |= {f"{name}_loss": losses[part].mean(dtype=float), f"{name}_accuracy": right[part].mean()}
@@ -137,4 +139,4 @@ def mean_loss(model: Model) -> Loss:
 @partial(jax.jit, static_argnames="model")
 def _scores(model: Model, parameters: Parameters, inputs: jax.Array, labels: jax.Array) -> tuple[jax.Array, jax.Array]:
     logits = model(parameters, inputs)
-    return cross_entropy(logits, labels), logits.argmax(axis=1) == labels
+    return cross_entropy(logits, labels), logits

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gengap._support.arguments import MOST_LAYERS, require_whole
 from gengap.nets.lookup import look_up
-from gengap.nets.products import product
+from gengap.nets.products import product, transposed
 
 # PyTorch's constant under the square root of a layer norm.
 EPSILON = 1e-5
@@ -81,15 +81,18 @@ def _sinusoids(positions: int, width: int) -> NDArray:
 def _attend(queries: jax.Array, keys: list[jax.Array], values: list[jax.Array], heads: int) -> jax.Array:
     """Σ_j softmax_j(q · k_j / √size) v_j in each head, over the positions up to the query's. The queries come last.
 
-    With so few positions, plain sums are much faster than a batch of tiny matrix products.
+    With so few positions, plain sums are much faster than a batch of tiny matrix products. XLA is slow along a short
+    last axis, so scores have the rows last, and a matrix of zeros and ones sums over each head's units.
     """
-    shape = (queries.shape[1], heads, queries.shape[2] // heads)
+    _, rows, width = queries.shape
+    in_head = np.repeat(np.eye(heads, dtype=np.float32), width // heads, axis=1)
     attended = []
     for visible, query in enumerate(queries, start=len(keys) - len(queries) + 1):
-        scores = jnp.stack([(query * key).reshape(shape).sum(axis=2, keepdims=True) for key in keys[:visible]])
-        weights = jax.nn.softmax(scores / shape[2] ** 0.5, axis=0)
-        attended.append(sum(weight * value.reshape(shape) for weight, value in zip(weights, values, strict=False)))
-    return jnp.array(attended).reshape(queries.shape)
+        scores = in_head @ jnp.concatenate([query * key for key in keys[:visible]]).T / (width // heads) ** 0.5
+        weights = jax.nn.softmax(scores.reshape(heads, visible, rows), axis=1)
+        by_unit = (transposed(weights.reshape(heads, -1)) @ in_head).reshape(visible, rows, width)
+        attended.append(sum(weight * value for weight, value in zip(by_unit, values, strict=False)))
+    return jnp.array(attended)
 
 
 def _finish(layer: dict[str, Any], stream: jax.Array, attended: jax.Array) -> jax.Array:

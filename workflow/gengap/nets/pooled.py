@@ -1,6 +1,7 @@
 """The finite network on signals that has the architecture of `gengap.kernels.conv_ntk` with pooling."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import jax
 import jax.numpy as jnp
@@ -47,7 +48,7 @@ def pooled_outputs(
     """For each sample size, the outputs of a network that Adam fitted to that many examples. NaN if it diverged."""
     fan_ins, outputs = [examples[0].shape[2]] + [width] * (depth - 1), []
     shapes = [[filter_size * fan_in, width] for fan_in in fan_ins] + [[width, examples[1].shape[1]]]
-    optimizer = optax.adam(optax.warmup_cosine_decay_schedule(0, learning_rate, steps // 5, steps))
+    optimizer = _adam(learning_rate, steps)
     for size in sample_sizes:
         layers = [layer for shape in shapes for layer in mlp_parameters(rng, shape)]
         # Only the batches leave examples out, so that the loop is compiled once.
@@ -55,6 +56,11 @@ def pooled_outputs(
         (last,) = train(_squared_loss, layers, optimizer, examples, stops=[steps], batches=batches)
         outputs.append(np.where(last.diverged, np.nan, evaluate(pooled_cnn, last.parameters, queries)))
     return np.array(outputs)
+
+
+@cache  # Compiled code is kept by the identity of the optimizer.
+def _adam(learning_rate: float, steps: int) -> optax.GradientTransformation:
+    return optax.adam(optax.warmup_cosine_decay_schedule(0, learning_rate, steps // 5, steps))
 
 
 def _squared_loss(layers: Layers, signals: jax.Array, targets: jax.Array) -> jax.Array:

@@ -5,6 +5,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from gengap.nets.products import product
+
 
 def student_parameters(rng: Generator, *, runs: int, width: int, dimension: int) -> tuple[NDArray, NDArray]:
     """Normal weights, of shape (runs, width, dimension), and read-outs, of shape (runs, width).
@@ -21,6 +23,6 @@ def students_loss(parameters: tuple[jax.Array, jax.Array], inputs: jax.Array, ta
     For a single run, the axis of runs may be left out.
     """
     weights, readouts = parameters
-    hidden = jax.nn.relu(weights.reshape(-1, inputs.shape[1]) @ inputs.T).reshape(*readouts.shape, -1)
-    errors = (readouts[..., None] * hidden).sum(axis=-2) - targets
+    hidden = jax.nn.relu(product(weights.reshape(-1, inputs.shape[1]), inputs.T)).reshape(*readouts.shape, -1)
+    errors = readouts[..., None, :] @ hidden - targets
     return (errors**2).mean(axis=-1).sum() / 2

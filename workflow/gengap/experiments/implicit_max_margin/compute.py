@@ -17,7 +17,9 @@ def compute(settings: Settings, rng: Generator) -> Tables:
     for trial in range(settings.trials):
         sets["planted", trial] = planted_margin(rng, *shape)
         sets["Gaussian", trial] = split_gaussian(rng, *shape, gap=settings.gap)
-    paths = logistic_descent(list(sets.values()), stops).swapaxes(0, 1)
+    # One loop trains all sets at once. Coordinates that are always zero leave the plane's descent as it is.
+    padded = np.pad(plane, [(0, 0), (0, settings.dimension - 2)])
+    *paths, in_plane = logistic_descent([*sets.values(), padded], stops).swapaxes(0, 1)
 
     measured = []
     for ((kind, trial), signed), path in zip(sets.items(), paths, strict=True):
@@ -41,7 +43,7 @@ def compute(settings: Settings, rng: Generator) -> Tables:
             neglected=_neglected(signed, theory) if kind == "planted" else np.nan,
             increment_error=np.linalg.norm(increment - svm) / np.linalg.norm(svm),
         )
-    return {MAIN: measured} | _picture(plane, stops)
+    return {MAIN: measured} | _picture(plane, in_plane, stops)
 
 
 def _angle(path: NDArray, svm: NDArray) -> NDArray:
@@ -56,9 +58,9 @@ def _neglected(signed: NDArray, theory: NDArray) -> NDArray:
     return support.max(axis=1) + others.sum(axis=1) / support.sum(axis=1)
 
 
-def _picture(signed: NDArray, stops: NDArray) -> Tables:
+def _picture(signed: NDArray, path: NDArray, stops: NDArray) -> Tables:
     labels = np.resize([1, -1], len(signed))
-    path, (svm, multipliers) = logistic_descent(signed, stops), hard_margin_svm(signed)
+    svm, multipliers = hard_margin_svm(signed)
     x, y = labels * signed.T
     return {
         "points": rows(x=x, y=y, label=labels, support=multipliers > 0),

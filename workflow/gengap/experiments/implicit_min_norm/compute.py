@@ -15,17 +15,18 @@ from gengap.spectra.isotropic import optimal_ridge
 
 def compute(settings: Settings, rng: Generator) -> Tables:
     stops = np.array(evaluation_steps(settings.steps, per_decade=6)[1:])
+    norms = [0, *settings.start_norms]
     tables: Tables = {MAIN: [], "stopping": [], "tuned": []}
     for trial in progress(range(settings.trials), "trials"):
         features = rng.standard_normal((settings.samples, settings.dimension))
         signal, direction = (row / np.linalg.norm(row) for row in rng.standard_normal((2, settings.dimension)))
         noise = settings.noise * rng.standard_normal(settings.samples)
         truths = {"planted": signal, "noise": np.zeros_like(signal)} if settings.noise else {"planted": signal}
-        # Descent is linear in the labels, so its runs on the unit vectors give the map from any labels to their fit.
-        maps = early_stopping_path(features, np.eye(settings.samples), stops)
+        targets = {labels: features @ truth + noise for labels, truth in truths.items()}
+        maps, ends = _descents(features, [*targets.values()], starts := np.outer(norms, direction), stops)
         found: Tables = {MAIN: [], "stopping": [], "tuned": _tuned(settings, features)}
-        for labels, truth in truths.items():
-            fits = _interpolants(settings, features, features @ truth + noise, truth, direction, stops)
+        for (labels, truth), end in zip(truths.items(), ends, strict=True):
+            fits = _interpolants(settings, features, targets[labels], truth, starts, end)
             found[MAIN] += [{"labels": labels} | row for row in fits]
             found["stopping"] += [{"labels": labels} | row for row in _stopping(settings, features, truth, maps, stops)]
         for name, table in found.items():
@@ -33,17 +34,26 @@ def compute(settings: Settings, rng: Generator) -> Tables:
     return tables
 
 
+def _descents(features: NDArray, targets: list[NDArray], starts: NDArray, stops: NDArray) -> tuple[NDArray, NDArray]:
+    """At each stop, the map from any labels to their fit. And for each of the targets, the end from each start.
+
+    Descent is linear in the labels, so its runs on the unit vectors give that map. All runs share one loop.
+    """
+    samples, dimension = features.shape
+    labels = np.vstack([np.eye(samples), np.repeat(targets, len(starts), axis=0)])
+    first = np.vstack([np.zeros_like(features), *[starts] * len(targets)])
+    path = early_stopping_path(features, labels.T, stops, start=first.T)
+    return path[..., :samples], path[-1, :, samples:].T.reshape(len(targets), len(starts), dimension)
+
+
 def _interpolants(
-    settings: Settings, features: NDArray, targets: NDArray, truth: NDArray, direction: NDArray, stops: NDArray
+    settings: Settings, features: NDArray, targets: NDArray, truth: NDArray, starts: NDArray, ends: NDArray
 ) -> list[Row]:
     """Where descent ends from each start, beside the closed form and the fit with the least ℓ₁ norm."""
-    norms = np.array([0, *settings.start_norms])
-    starts = np.outer(norms, direction)
-    ends = early_stopping_path(features, np.outer(targets, np.ones_like(norms)), stops, start=starts.T)[-1].T
     limits = np.array([descent_limit(features, targets, start=start) for start in starts])
     spectrum = np.linalg.svdvals(features) ** 2
     return rows(
-        start_norm=norms,
+        start_norm=np.array([0, *settings.start_norms]),
         norm=np.linalg.norm(ends, axis=1),
         train_error=np.mean((ends @ features.T - targets) ** 2, axis=1),
         risk=np.sum((ends - truth) ** 2, axis=1),

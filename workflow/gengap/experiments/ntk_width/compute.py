@@ -1,5 +1,5 @@
 import itertools
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ from gengap.nets.training import train
 from gengap.nets.wide import WideNetwork, standard_parameters
 
 TEST_ANGLES = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+# Compiled code is kept by the identity of the network whose loss it is.
+_network = cache(WideNetwork)
 
 
 class Trajectory(NamedTuple):
@@ -39,7 +41,7 @@ class Task:
         self.angles = np.linspace(0, 1.5 * np.pi, settings.samples)
         self.targets = np.sin(self.angles) + 0.7 * np.cos(2 * self.angles)
         limit: dict[str, Any] = settings.model_dump(include={"activation", "weight_variance", "bias_variance"})
-        self.network = WideNetwork(**limit)
+        self.network = _network(**limit)
         self.limit: dict[str, Any] = limit | {"depth": settings.depth}
         self.gram = kernels.ntk(_points(self.angles), **self.limit)
         self.rate = settings.learning_rate / float(np.linalg.eigvalsh(self.gram)[-1])
