@@ -1,6 +1,6 @@
 """`gengap.assess` on a large CSV file with one core and with two: the wall time, and whether the bytes are the same.
 
-python benchmarks/assess_cores.py [--rows N] [--columns N]
+python benchmarks/assess_cores.py [--rows N] [--columns N] [--pairs N]
 """
 
 import argparse
@@ -29,17 +29,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--columns", type=int, default=10)
-    given, times, results = parser.parse_args(), [], []
+    parser.add_argument("--pairs", type=int, default=3, help="runs on one core and on two, taken in turn")
+    given, times, results = parser.parse_args(), [], set()
     with tempfile.TemporaryDirectory() as folder:
         write_table(table := Path(folder, "table.csv"), given.rows, given.columns)
-        for cores in (1, 2):
-            output, started = Path(folder, str(cores)), time.monotonic()
+        for run, cores in enumerate([1, 2] * given.pairs):
+            output, started = Path(folder, str(run)), time.monotonic()
             confine = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
             subprocess.run([sys.executable, "-c", RUN, table, output], check=True, preexec_fn=confine)
             times.append(time.monotonic() - started)
-            results.append([(output / name).read_bytes() for name in ("report.html", "summary.json")])
-    same = "the same" if results[0] == results[1] else "DIFFERENT"
-    print(f"One core {times[0]:.1f} s, two {times[1]:.1f} s: {times[0] / times[1]:.2f}x, with {same} bytes")
+            results.add(tuple((output / name).read_bytes() for name in ("report.html", "summary.json")))
+    for one, two in zip(times[::2], times[1::2], strict=True):
+        print(f"One core {one:.1f} s, two {two:.1f} s: {one / two:.2f}x")
+    sys.exit("The runs gave different bytes." if len(results) > 1 else 0)
 
 
 if __name__ == "__main__":

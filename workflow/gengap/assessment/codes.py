@@ -18,8 +18,8 @@ def row_codes(columns: Iterable[NDArray], rows: int) -> NDArray:
     for column in columns:
         # Adding 0 turns -0 into 0, and NaN has many bit patterns.
         hashes = _scrambled(hashes + _scrambled(np.where(np.isnan(column), np.nan, column + 0.0).view(np.uint64)))
-    _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-    return first[inverse]
+    numbers = renumbered(hashes)
+    return _first_positions(numbers)[numbers]
 
 
 def count_repeats(codes: NDArray) -> int:
@@ -38,7 +38,7 @@ def first_of_each(codes: NDArray) -> NDArray:
     >>> first_of_each(np.array([7, 3, 7, 1]))
     array([0, 1, 3])
     """
-    return np.sort(np.unique(codes, return_index=True)[1])
+    return np.sort(_first_positions(renumbered(codes)))
 
 
 def renumbered(values: NDArray) -> NDArray:
@@ -58,6 +58,13 @@ def means_by(codes: NDArray, values: NDArray) -> NDArray:
     """
     numbers = renumbered(codes)
     return np.bincount(numbers, values) / np.bincount(numbers)
+
+
+def _first_positions(numbers: NDArray) -> NDArray:
+    """Where each of 0, 1, 2, ... first occurs. `np.unique` would need a stable sort, which is several times slower."""
+    first = np.full(numbers.max(initial=-1) + 1, len(numbers))
+    np.minimum.at(first, numbers, np.arange(len(numbers)))
+    return first
 
 
 def _scrambled(bits: NDArray) -> NDArray:

@@ -29,7 +29,9 @@ def by_unit(rows: NDArray, units: NDArray, rng: Generator) -> NDArray:
 
     `units` numbers each row's unit below the number of rows, as `row_codes` does.
     """
-    return rows[np.argsort(rng.permutation(len(units))[units[rows]], kind="stable")]
+    # One plain sort is several times faster than a stable argsort.
+    keys = rng.permutation(len(units))[units[rows]] * len(rows) + np.arange(len(rows))
+    return rows[np.sort(keys) % len(rows)]
 
 
 def split_at_random(rows: NDArray, units: NDArray, share: float, rng: Generator) -> Partition:

@@ -2,7 +2,7 @@
 
 import logging
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from gengap.assessment import advice
 from gengap.assessment.curve import Curve, affordable_folds, difference_error, forecast_rows, learning_curves
 from gengap.assessment.encoding import design_rank, standardizer
 from gengap.assessment.features import flag_leaks, record_features
-from gengap.assessment.fitting import suits_threads
+from gengap.assessment.fitting import Workbench, suits_threads
 from gengap.assessment.independence import signals
 from gengap.assessment.independence.likeness import likeness, standardized, strongest
 from gengap.assessment.independence.near_copies import find_planted
@@ -36,6 +36,7 @@ from gengap.assessment.trainer import TooFewRows, Trainer, width
 from gengap.assessment.wording import quoted
 from gengap.bounds import binomial_bound, sample_size, vapnik_bound
 from gengap.experiments.settings import Refusal
+from gengap.tables.table import Column
 from gengap.tables.wording import counted
 
 # The gap between true and training error for which the VC bound is quoted.
@@ -54,18 +55,20 @@ def measure_models(sample: Sample, settings: Settings, record: Record, rng: Gene
     trainer = Trainer(sample, target, settings, splitting, seed=int(seeding.integers(2**31)))
     plain, search = find_scenarios(sample, signals.of_table(sample, target), settings, record, sampling)
     logging.getLogger("gengap").info("training and testing")
-    steps: list[Callable[[], Any]] = [partial(trainer.test, plain), search]
     is_threaded = suits_threads(len(sample) * width(sample.candidates), [model.name for model in settings.models])
-    first, scenarios = (in_threads if is_threaded else map)(operator.call, steps)
+
+    def together(*steps: Callable[[], Any]) -> list[Any]:
+        return [*(in_threads if is_threaded else map)(operator.call, steps)]
+
+    first, scenarios = together(partial(trainer.test, plain), search)
     tests = _tests(trainer, replace(first, scenario=scenarios[0]), scenarios[1:])
     test = worst(tests)
     scenario, train = test.scenario, np.asarray(test.train)
     columns = record_features(sample, scenario, train, record)
 
     bench = trainer.workbench(columns)
-    folds = _folds(
-        scenario, train, settings.folds or affordable_folds(len(train), width(columns), trainer.outputs(train)), folding
-    )
+    count = settings.folds or affordable_folds(len(train), width(columns), trainer.outputs(train))
+    folds, design = together(partial(_folds, scenario, train, count, folding), partial(_design, bench, columns, train))
     logging.getLogger("gengap").info("learning curves on %s", counted(len(folds), "fold"))
     curves = learning_curves(bench, scenario.units, folds)
     # A model that does badly in another scenario would spoil the promise.
@@ -85,11 +88,8 @@ def measure_models(sample: Sample, settings: Settings, record: Record, rng: Gene
         record.add("planted", **planted)
     _warn(test, train, chosen, curves[chosen], record)
     _look_ahead(curves, chosen, test, settings, record)
-    # A vocabulary grows with the rows, so with text a linear model has no one capacity.
-    if not any(column.is_text for column in columns):
-        categorical = np.zeros(bench.features.shape[1], dtype=bool)
-        categorical[np.flatnonzero([each.kind == "category" for each in columns if each.vectors is None])] = True
-        _contrast(bench.features[train], categorical, settings, record)
+    if design:
+        _contrast(len(train), design, settings, record)
 
 
 def _tests(trainer: Trainer, plain: Holdout, scenarios: list[Scenario]) -> list[Holdout]:
@@ -186,10 +186,19 @@ def _look_ahead(curves: dict[str, Curve], chosen: str, test: Holdout, settings: 
         )
 
 
-def _contrast(features: NDArray, categorical: NDArray, settings: Settings, record: Record) -> None:
-    """The linear model's capacity on the training rows, and what worst-case theory makes of it."""
+def _design(bench: Workbench, columns: Sequence[Column], train: NDArray) -> tuple[int, int] | None:
+    """The linear model's inputs, and their rank. A vocabulary grows with the rows, so with text there are none."""
+    if any(column.is_text for column in columns):
+        return None
+    features, categorical = bench.features[train], np.zeros(bench.features.shape[1], dtype=bool)
+    categorical[np.flatnonzero([each.kind == "category" for each in columns if each.vectors is None])] = True
     encoded = standardizer(features, categorical)(features)
-    rows, inputs, rank = len(encoded), encoded.shape[1] + 1, design_rank(encoded)
+    return encoded.shape[1] + 1, design_rank(encoded)
+
+
+def _contrast(rows: int, design: tuple[int, int], settings: Settings, record: Record) -> None:
+    """The linear model's capacity on the training rows, and what worst-case theory makes of it."""
+    inputs, rank = design
     regime = advice.interpolation_regime(rows, rank, inputs)
     record.add("interpolation", rows=rows, inputs=inputs, rank=rank, regime=regime)
     # A rank that the rows have capped says nothing of the space that further rows would span.

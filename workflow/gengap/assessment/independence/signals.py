@@ -1,11 +1,12 @@
 """The quantities whose likeness between rows would make a bound wrong."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gengap._support.threads import in_threads
 from gengap.assessment.independence.likeness import standardized
 from gengap.assessment.sample import Sample
 from gengap.assessment.target import Target
@@ -13,6 +14,7 @@ from gengap.tables.table import Column
 
 MOST_CLASSES, MOST_FEATURES, MOST_LEVELS = 8, 64, 19
 MOST_FITTED_ROWS = 20_000
+FEWEST_THREADED_ROWS = 100_000
 
 
 class Signals(NamedTuple):
@@ -67,5 +69,6 @@ def _indicators(values: NDArray, most: int) -> list[NDArray]:
 
 
 def _stacked(series: Iterable[NDArray], rows: int) -> NDArray:
-    varying = [values for values in (standardized(each).astype(np.float32) for each in series) if values.any()]
+    for_each: Callable = in_threads if rows >= FEWEST_THREADED_ROWS else map
+    varying = [*filter(np.any, for_each(lambda values: standardized(values).astype(np.float32), series))]
     return np.array(varying, dtype=np.float32).reshape(len(varying), rows)
