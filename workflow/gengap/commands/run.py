@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 
+from gengap._support.threads import processors
 from gengap.home import HOME, SNAKEFILE
 
 DESCRIPTION = """\
@@ -25,6 +26,12 @@ def main(arguments: list[str]) -> int:
     )
     if others or has_profile or not understood or any(re.search("[./]", target) for target in options.targets):
         return _hand_over(arguments, options)
+
+    from gengap.pipeline.execution import servers
+
+    # Its libraries take longer to load than a small run takes to plan and compute.
+    if processors() > 1:
+        servers.start("figures")
 
     from gengap.commands.running import run_here
 

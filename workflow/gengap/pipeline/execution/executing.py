@@ -38,7 +38,7 @@ class Executor:
     def prepare(self, job: Job) -> Job:
         """This reads files and imports the user's code, so it happens before any thread runs, in `Plan.looking`."""
         around = self._plan.surroundings
-        ours = (name for name in servers.MODULES[job.server] if name.startswith("gengap."))
+        ours = servers.MODULES[job.server]
         loaded = Code(["gengap.pipeline.jobs.server", *ours]).fingerprint
         self._requests[job] = (
             digest([loaded, installed_releases(), around.search_path[:-1]]),
@@ -54,7 +54,7 @@ class Executor:
                 },
                 "output": str(self._plan.output),
                 "traced": job.traced,
-                "libraries": job.code.loaded_libraries() if job.server == "cells" else [],
+                "libraries": [*ours, *(job.code.loaded_libraries() if job.server == "cells" else [])],
             },
         )
         return job

@@ -57,8 +57,8 @@ class Hardware:
             self._divide()
 
     def _divide(self) -> None:
-        """Every job has one core, and those that compute cells share the rest."""
-        computing = [share for share in self._shares if share.job.kind == "cells"]
+        """Every job has one core, and those that compute cells or draw share the rest."""
+        computing = [share for share in self._shares if share.job.kind in ("cells", "interpret")]
         left_over = max(0, self._cores - len(self._shares))
         for position, share in enumerate(computing):
             share.cores = 1 + (left_over + len(computing) - 1 - position) // len(computing)

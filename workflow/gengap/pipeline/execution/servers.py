@@ -13,17 +13,15 @@ from typing import Any
 from gengap.home import PACKAGE
 from gengap.pipeline.jobs.environment import FIXED
 
-# What each loads at its start. The user's cells get a server that loads nothing more, so that their traces name only
-# the libraries that they use.
+# What each loads for its first job, which is after that was planned. The user's cells get a server that loads nothing
+# more, so that their traces name only the libraries that they use.
 MODULES = {
     "cells": ["gengap.pipeline.jobs.cells"],
     "own cells": ["gengap.pipeline.jobs.cells"],
-    "figures": [
-        "gengap.pipeline.jobs.data",
-        "gengap.pipeline.jobs.interpret",
-        *(f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg")),
-    ],
+    "figures": ["gengap.pipeline.jobs.data", "gengap.pipeline.jobs.interpret"],
 }
+# What a server loads at its start.
+LIBRARIES = {"figures": ["pandas", *(f"matplotlib.backends.backend_{name}" for name in ("agg", "pdf", "svg"))]}
 # Left to itself, glibc hands each large array back to the system, and every page of the next one then faults again.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 _START = """
@@ -67,7 +65,7 @@ def start(name: str) -> None:
         "-P",
         "-c",
         _START,
-        json.dumps([str(PACKAGE.parent), path, there.fileno(), MODULES[name]]),
+        json.dumps([str(PACKAGE.parent), path, there.fileno(), LIBRARIES.get(name, [])]),
     ]
     with there:
         variables = KEEP_FREED_MEMORY | os.environ | FIXED

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -26,6 +26,13 @@ from gengap.report.venues import Look
 
 LEAD = "lead"
 Point = dict[str, Any]
+
+
+class Published(NamedTuple):
+    """What the report needs to know of a figure, and its files."""
+
+    entry: dict[str, Any]
+    files: dict[str, bytes]
 
 
 class Drawings:
@@ -95,9 +102,9 @@ class Drawings:
 
         return figures.draw(plot, results, self.look, part=LEAD)
 
-    def publish(self, part: str, point: Point, files: dict[str, bytes]) -> list[dict[str, Any]]:
-        """Add the files of a figure, and of those of its panels that the config asks for. Gives their findings."""
-        entries = []
+    def publish(self, part: str, point: Point) -> list[Published]:
+        """A figure, and those of its panels that the config asks for."""
+        published = []
         asked = [panel.rpartition(".") for panel in self.look.panels]
         for panel in dict.fromkeys([None, *(letter for of, _, letter in asked if of == part)]):
             try:
@@ -106,10 +113,11 @@ class Drawings:
                 raise ConfigError(f"figures.{self.name}.panels: {error}") from None
             stem = layout.stem(self.name, part, f"panel-{panel}" if panel else "", naming.file_suffix(point))
             images = figures.images(figure, layout.FIGURE_FORMATS)
-            files |= {layout.figure(stem, ending): image for ending, image in images.items()}
+            files = {layout.figure(stem, ending): image for ending, image in images.items()}
             entry = {"stem": stem, "part": part, "panel": panel, "caption": figure.caption, "alt": described(figure)}
-            entries.append(entry | {"inches": float(figure.get_figwidth()), "boxes": _boxes(figure)})
-        return entries
+            sizes = {"inches": float(figure.get_figwidth()), "boxes": _boxes(figure)}
+            published.append(Published(entry | sizes, files))
+        return published
 
     @cached_property
     def _edit(self) -> Callable | None:

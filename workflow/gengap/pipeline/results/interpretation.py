@@ -1,8 +1,9 @@
 """Running the interpreting part of an experiment: its figures, tables, claims and headline numbers."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from gengap.pipeline.descriptions import describe
 from gengap.pipeline.errors import CodeError
 from gengap.pipeline.planning import layout
 from gengap.pipeline.results import naming, sliders
-from gengap.pipeline.results.drawings import LEAD, Drawings
+from gengap.pipeline.results.drawings import LEAD, Drawings, Published
 from gengap.pipeline.results.gather import Gathered
 from gengap.pipeline.results.points import by_point
 from gengap.report.markup import latex_table
@@ -91,10 +92,9 @@ class Interpretation:
             raise self._mistake(f"`numbers` should return a dict, but returned {numbers!r:.80}")
         return {str(key): value for key, value in numbers.items()}
 
-    def publish(self, drawings: Drawings, files: dict[str, bytes]) -> dict[str, Any]:
-        """Add the figures, tables and pages to `files`, and return all that the report needs to know."""
+    def publish(self, figures: list[dict[str, Any]], files: dict[str, bytes]) -> dict[str, Any]:
+        """Add the tables and pages to `files`, which holds the figures, and return all that the report needs."""
         tables, label = [], naming.label(self.point)
-        figures = [figure for part in drawings.plots for figure in drawings.publish(part, self.point, files)]
         drawn = {
             figure["part"]: Drawn(files[layout.figure(figure["stem"], "svg")], figure["caption"])
             for figure in figures
@@ -161,20 +161,35 @@ def interpretations(asked: ExperimentConfig, tables: Mapping[str, Gathered]) -> 
     return [Interpretation(name, title, module, point, results, asked.repeats) for point, results in points]
 
 
-def interpret(asked: ExperimentConfig, tables: Mapping[str, Gathered], look: Look | None = None) -> dict[str, bytes]:
+def in_turn(tasks: list[Callable[[], Any]]) -> list[Any]:
+    return [task() for task in progress(tasks, "figures")]
+
+
+def interpret(
+    asked: ExperimentConfig, tables: Mapping[str, Gathered], look: Look | None = None, draw_all: Callable = in_turn
+) -> dict[str, bytes]:
     """The files made from an experiment's tables. One of them, its findings, is what the report reads.
 
     The lead figure belongs to all points of a sweep. It is listed first among the figures of the first point,
     which also has the sliders and exercises.
     """
-    files: dict[str, bytes] = {}
-    points = interpretations(asked, tables)
-    drawings = Drawings(asked, tables, points[0].module, look or Look())
-    findings = [point.publish(drawings, files) for point in progress(points, "figures")]
-    # An overlay changes whenever the sweep gains a value. Only a `lead` asks for such a file, and no `plot` does.
-    if drawings.has_lead and (hasattr(points[0].module, LEAD) or not points[0].point):
-        findings[0]["figures"][:0] = drawings.publish(LEAD, {}, files)
-    findings[0] |= points[0].to_try(drawings)
+    first, *_ = points = interpretations(asked, tables)
+    drawings = Drawings(asked, tables, first.module, look or Look())
+
+    def draw_lead() -> list[Published]:
+        # An overlay changes whenever the sweep gains a value. Only a `lead` asks for such a file, and no `plot` does.
+        is_wanted = drawings.has_lead and (hasattr(first.module, LEAD) or not first.point)
+        return drawings.publish(LEAD, {}) if is_wanted else []
+
+    tasks = [partial(drawings.publish, part, point.point) for point in points for part in drawings.plots]
+    *drawn, lead, to_try = draw_all([*tasks, draw_lead, partial(first.to_try, drawings)])
+    files = {name: image for figures in [*drawn, lead] for figure in figures for name, image in figure.files.items()}
+    by_part = iter(drawn)
+    findings = [
+        point.publish([figure.entry for _ in drawings.plots for figure in next(by_part)], files) for point in points
+    ]
+    findings[0]["figures"][:0] = [figure.entry for figure in lead]
+    findings[0] |= to_try
     return files | {layout.findings(asked.experiment): json.dumps(findings, indent=1).encode()}
 
 
