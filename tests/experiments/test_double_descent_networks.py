@@ -10,7 +10,7 @@ from gengap.experiments.double_descent_network.settings import Settings
 from gengap.experiments.results import Results
 from gengap.pipeline.config.loading import Config
 from gengap.pipeline.config.reading import DEFAULTS, read_layer
-from gengap.report.figures import render
+from rendering import render
 
 
 def settings_of(config, **changes):
@@ -37,7 +37,7 @@ def test_diverged_runs_are_reported_and_decide_nothing(module):
     (table,) = module.tables(results)
     assert "diverged" in table.caption + table.frame.to_csv()
     for plot in [module.plot, *getattr(module, "FURTHER_PLOTS", {}).values()]:
-        assert "diverged (width 8)" in render(plot, results, title="", formats=[])[0]
+        assert "diverged (width 8)" in render(plot, results)[0]
 
 
 def test_the_published_errors_are_checked_at_the_published_settings_only():

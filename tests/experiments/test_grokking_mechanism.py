@@ -17,7 +17,7 @@ from gengap.experiments.tidy import Source
 from gengap.nets.transformer import transformer_parameters
 from gengap.pipeline.config import reading
 from gengap.pipeline.config.loading import Config
-from gengap.report.figures import render
+from rendering import render
 
 DEFAULTS = Config([]).experiment("grokking_transformer").points()[0]
 PAPER = DEFAULTS | reading.read_layer(reading.DEFAULTS.with_name("paper.yaml"))["experiments"]["grokking_transformer"]
@@ -97,7 +97,7 @@ def test_training_is_compared_with_the_published_run(decay, memorized, loss, ver
 def test_says_so_where_there_is_nothing_to_explain(operation, warning):
     results = analyse(UNTRAINED, operation)
     assert {claim.evidence.verdict for claim in interpret.claims(results)} == {"inconclusive"}
-    caption, _ = render(interpret.FURTHER_PLOTS["circles"], results, title="", formats=[])
+    caption, _ = render(interpret.FURTHER_PLOTS["circles"], results)
     assert warning in caption
 
 

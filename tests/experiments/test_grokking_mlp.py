@@ -7,7 +7,7 @@ from gengap.experiments.grokking_mlp.settings import Settings
 from gengap.experiments.results import Results
 from gengap.nets.grokking import first_step, outcome
 from gengap.pipeline.config.loading import Config
-from gengap.report.figures import render
+from rendering import render
 
 DEFAULTS = Config([]).experiment("grokking_mlp").points()[0]
 STEPS = np.array([0, 200, 260, 6000, 10000])
@@ -35,7 +35,7 @@ def test_no_run_vanishes_from_the_summary():
     (table,) = interpret.tables(results)
     assert list(table.frame.Outcome) == ["grokked", "no delay", "not within 10,000 steps", "diverged"]
     assert list(table.frame.Delay) == [r"$30\times$", r"$1.3\times$", r"over $50\times$", "n/a"]
-    caption, _ = render(interpret.plot, results, title="", formats=[])
+    caption, _ = render(interpret.plot, results)
     assert "1 of the runs diverged" in caption
 
 
@@ -51,12 +51,12 @@ def test_a_run_that_ends_in_a_collapse_is_not_called_grokked():
     results.data["test_accuracy"] = np.where(results.data.step == STEPS[-1], 0.2, results.data.test_accuracy)
     (table,) = interpret.tables(results)
     assert list(table.frame.Outcome) == ["relapsed"]
-    assert "collapse" in render(interpret.plot, results, title="", formats=[])[0]
+    assert "collapse" in render(interpret.plot, results)[0]
 
 
 @pytest.mark.parametrize("runs", [1, 3])
 def test_only_several_runs_have_medians_and_bands(runs):
-    caption, _ = render(interpret.plot, results_of(*runs * [(200, 6000, np.inf)]), title="", formats=[])
+    caption, _ = render(interpret.plot, results_of(*runs * [(200, 6000, np.inf)]))
     assert ("median" in caption) == ("band" in caption) == (runs > 1)
 
 

@@ -8,7 +8,7 @@ from gengap.experiments.grokking_phases.compute import compute
 from gengap.experiments.grokking_phases.settings import Settings
 from gengap.experiments.results import Results
 from gengap.pipeline.config.loading import Config
-from gengap.report.figures import render
+from rendering import render
 
 DEFAULTS = Config([]).experiment("grokking_phases").points()[0]
 NEVER = np.nan
@@ -43,8 +43,6 @@ def test_no_run_vanishes_from_the_tables_or_figures():
         render(
             lambda results, figure, plot=plot: figures.append(figure) or plot(results, figure),
             results,
-            title="",
-            formats=[],
         )
     assert {"diverged", "no fit", r"${>}50{\times}$"} <= {text.get_text() for text in figures[0].axes[0].texts}
     assert any(line.get_marker() == "^" and 50 in line.get_ydata() for line in figures[1].axes[1].lines)

@@ -6,7 +6,7 @@ from numpy.random import default_rng
 
 from built_in import module, smoke_settings
 from gengap.experiments.results import Results
-from gengap.report.figures import render
+from rendering import render
 
 
 def measured(name, settings):
@@ -59,7 +59,7 @@ def test_a_further_label_noise_displaces_no_number_column_or_panel(noisy_network
             titles.extend(axes.get_title(side)[4:] for axes in figure.axes for side in ("left", "center"))
             return caption
 
-        render(plot, results, title="", formats=[])
+        render(plot, results)
         return {*table.frame.columns, *titles}
 
     assert {"Error, 25% label noise", "Test error, 25% noise"} < columns_and_titles(default)

@@ -7,7 +7,7 @@ import pytest
 from gengap.pipeline.config.loading import Config
 from gengap.pipeline.results.gather import computed
 from gengap.pipeline.results.points import by_point
-from gengap.report.figures import render
+from rendering import render
 
 DIVERGING = {
     "ntk_width": {"activation": "erf", "widths": 64},
@@ -29,4 +29,4 @@ def test_runs_that_all_diverge_are_drawn_and_decide_nothing(name, monkeypatch):
     assert {claim.evidence.verdict for claim in module.claims(results)} == {"inconclusive"}
     assert "diverged" in next(module.tables(results)).caption
     for plot in (module.plot, *module.FURTHER_PLOTS.values()):
-        render(plot, results, title="", formats=[])
+        render(plot, results)

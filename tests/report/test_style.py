@@ -6,9 +6,9 @@ import pytest
 from matplotlib.font_manager import FontProperties, findfont
 
 from gengap.experiments.drawing import panels, series
-from gengap.report.figures import render
 from gengap.report.style import SLIDE_HEIGHT, parameters
 from gengap.report.venues import STYLES, Look
+from rendering import render
 
 # The text widths in the venues' own style files.
 INCHES = {"default": 6.5, "neurips": 5.5, "icml": 6.75, "icml-column": 3.25, "iclr": 5.5, "jmlr": 6, "slides": 5.51}
@@ -32,7 +32,7 @@ def drawn(style, rows=1, columns=3, formats=()):
         figure.legend(loc="outside lower center", ncols=6)
         return "A caption."
 
-    _, images = render(plot, None, title="", formats=formats, style=style)
+    _, images = render(plot, None, formats=formats, style=style)
     return figures[0], images
 
 
@@ -84,7 +84,7 @@ def test_tick_labels_slant_only_where_they_would_touch():
             axes.set_xticks(range(8), [label] * 8)
         return ""
 
-    render(plot, None, title="", formats=[])
+    render(plot, None)
     assert [axes.get_xticklabels()[0].get_rotation() for axes in rows] == [0, 45]
 
 
@@ -104,6 +104,6 @@ def test_a_curve_of_one_point_is_visible():
             figure.subplots(subplot_kw={"xlim": (0, 3), "ylim": (0, 3)}).plot([1, 2], heights)
             return ""
 
-        return render(plot, None, title="", formats=["png"])[1]
+        return render(plot, None, formats=["png"])[1]
 
     assert picture([1, None]) != picture([None, None])

@@ -17,7 +17,7 @@ def main(arguments: list[str]) -> int:
     name, new = vars(parser.parse_args(arguments)).values()
 
     from gengap.pipeline import catalog
-    from gengap.pipeline.config.loading import NAME, OTHER_RULES, Config
+    from gengap.pipeline.config.loading import NAME, Config, names_a_rule
     from gengap.pipeline.copying import copied_files
 
     config = Config(checking=[])
@@ -26,10 +26,8 @@ def main(arguments: list[str]) -> int:
         parser.error(
             f"{new} cannot name a Python module. Start with a letter, and use letters, digits and underscores."
         )
-    rules = [f"{known}{ending}" for known in config.names for ending in ("", "_cell", "_data")]
-    if new in [*rules, *config.topics, *OTHER_RULES] or any(
-        Path(catalog.OWN, new + end).exists() for end in ("", ".py")
-    ):
+    has_file = any(Path(catalog.OWN, new + end).exists() for end in ("", ".py"))
+    if has_file or new in [*config.names, *config.topics] or names_a_rule(new, config.names):
         parser.error(f"the name {new} is taken. Choose another.")
     write_new(copied_files(config.experiment(name), new))
     print(f"\nNext: gengap run {new}")

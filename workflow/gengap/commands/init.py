@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gengap._support.files import write_whole
 from gengap.home import PACKAGE
+from gengap.pipeline.copying import files_in
 from gengap.pipeline.errors import GengapError
 
 STARTER = PACKAGE / "starter"
@@ -18,8 +19,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
     folder = parser.parse_args(arguments).folder
 
-    sources = [path for path in sorted(STARTER.rglob("*")) if path.is_file() and "__pycache__" not in path.parts]
-    write_new({folder / path.relative_to(STARTER): path.read_bytes() for path in sources})
+    write_new(files_in(STARTER, folder))
     print(f"\nNext: cd {shlex.quote(str(folder))} && gengap run")
     return 0
 

@@ -20,7 +20,7 @@ def copied_files(asked: ExperimentConfig, new: str) -> dict[Path, bytes]:
     experiment = catalog.find(asked.experiment)
     home = Path(catalog.OWN, new)
     target = home.with_suffix(experiment.path.suffix)
-    files = _files_in(experiment.path, target)
+    files = files_in(experiment.path, target)
     if experiment.is_ours:
         described = target / description_file(asked.experiment).relative_to(experiment.path)
         files[described] = _TOPIC.sub(rb"\g<1>" + DEFAULT_TOPIC.encode(), files[described], count=1)
@@ -32,7 +32,7 @@ def copied_files(asked: ExperimentConfig, new: str) -> dict[Path, bytes]:
         for name in {found.decode() for found in _SHARED.findall(waiting.pop())} - shared:
             shared.add(name)
             source = next(filter(Path.exists, (PACKAGE / catalog.OWN / f"{name}{end}" for end in (".py", ""))))
-            files |= (more := _files_in(source, parts / source.name))
+            files |= (more := files_in(source, parts / source.name))
             waiting += more.values()
 
     prefix = "gengap." * experiment.is_ours + catalog.OWN
@@ -43,7 +43,7 @@ def copied_files(asked: ExperimentConfig, new: str) -> dict[Path, bytes]:
     return files | {defaults_file(target): _defaults(asked)}
 
 
-def _files_in(source: Path, target: Path) -> dict[Path, bytes]:
+def files_in(source: Path, target: Path) -> dict[Path, bytes]:
     paths = [source] if source.is_file() else sorted(filter(Path.is_file, source.rglob("*")))
     kept = (path for path in paths if "__pycache__" not in path.parts and path.name != "__main__.py")
     return {target / path.relative_to(source): path.read_bytes() for path in kept}

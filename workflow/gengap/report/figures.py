@@ -77,14 +77,6 @@ def images(figure: StyledFigure, formats: Iterable[str]) -> dict[str, bytes]:
     return {ending: made[ending] for ending in formats}
 
 
-def render(
-    plot: Callable[[Results, Any], Any], results: Results, *, title: str, formats: Iterable[str], style: str = "default"
-) -> tuple[str, dict[str, bytes]]:
-    """The caption, and the figure in each format."""
-    figure = draw(plot, results, Look(style), title=title)
-    return figure.caption, images(figure, formats)
-
-
 def _fit(figure: StyledFigure, look: Look, one_panel: bool) -> None:
     if one_panel:
         # On a slide, lines that were given a width of their own would be too faint beside the others.

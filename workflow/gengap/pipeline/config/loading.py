@@ -150,6 +150,11 @@ def _explain_absence(name: str) -> None:
         raise CodeError(path, ": an experiment needs a compute.py that defines `compute(settings, rng)`")
 
 
+def names_a_rule(name: str, experiments: list[str]) -> bool:
+    """Whether gengap needs this name for a rule of its own, or for one that serves another experiment."""
+    return name in OTHER_RULES or (name.endswith(("_cell", "_data")) and name[:-5] in experiments)
+
+
 def _topics(names: list[str]) -> dict[str, list[str]]:
     """The experiments of each topic, once each is known to exist and to have a name of its own."""
     known = [*catalog.built_in(), *catalog.own()]
@@ -160,7 +165,7 @@ def _topics(names: list[str]) -> dict[str, list[str]]:
             require_known(catalog.original(name), known, "experiments", "experiment")
         if not re.fullmatch(rf"{NAME}(-\w[\w-]*)?", name):
             raise ConfigError(f"{key_of(name)}: a name should consist of letters, digits and underscores")
-        if name in OTHER_RULES or (name.endswith(("_cell", "_data")) and name[:-5] in names):
+        if names_a_rule(name, names):
             raise CodeError(catalog.find(name).path, ": gengap has a rule of that name, so rename this experiment")
         topics.setdefault(describe(name).topic, []).append(name)
     for topic in topics.keys() & OTHER_RULES:
