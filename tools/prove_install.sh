@@ -21,7 +21,10 @@ for python in "$@"; do
     venv/bin/python -m pip install --quiet --force-reinstall --no-deps "git+file://${work// /%20}/clone"
     venv/bin/gengap "${smoke[@]}" > git.log 2>&1
     grep --quiet "Nothing to be done" git.log
-    echo "$release: from the wheel: $(grep '^Computed' wheel.log) Reinstalled from git, it ran nothing."
+    mv results from-wheel
+    venv/bin/gengap "${smoke[@]}" > git.log 2>&1 || { cat git.log; exit 1; }
+    diff --recursive --exclude=logs --exclude=checkpoints --exclude='*.npz' from-wheel results
+    echo "$release: from the wheel: $(grep '^Computed' wheel.log) From git, the same bytes."
 done
 
 cd "$work/clone"
