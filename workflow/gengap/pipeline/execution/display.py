@@ -72,7 +72,9 @@ class Display:
         waiting, now, running = self._left - Counter(map(_kind_of, self._running)), time.monotonic(), []
         expected = {kind: self._mean_seconds(kind) for kind in self._left}
         for job, (since, share) in self._running.items():
-            whole = (now - since) / share if share else max(expected[_kind_of(job)], 1.2 * (now - since))
+            # With nothing like it to go by, work is as likely to be in its first half as in its second.
+            at_least = (1.2 if _kind_of(job) in self._seconds else 2) * (now - since)
+            whole = (now - since) / share if share else max(expected[_kind_of(job)], at_least)
             running.append(whole - (now - since))
             if _kind_of(job) not in self._seconds:
                 expected[_kind_of(job)] = whole
