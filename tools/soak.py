@@ -200,7 +200,7 @@ class Soak:
         for path in (path for path in sorted(self.project.results.glob(pattern)) if self.random.random() < 0.5):
             os.truncate(path, self.random.randrange(path.stat().st_size + 1) // 2)
             self.truncated[path.stem] = path.stat().st_size
-        lost = self.project.results.glob("cells/grokking*/*") if pattern.startswith("checkpoints") else []
+        lost = self.project.results.glob("cells/grokking*/**/*.csv") if pattern.startswith("checkpoints") else []
         for path in [*self.project.results.glob("data/*.csv"), *lost]:
             path.unlink()
 
