@@ -53,6 +53,12 @@ def start_project(release: Path) -> None:
     Path("results/notes.txt").write_text("Mine.")
 
 
+def follow_the_changelog() -> None:
+    step = r"In `(\S+)`,\s+replace `(allowance=.*?)` by `(.*?)`"
+    [(name, old, new)] = re.findall(step, (CHECKOUT / "CHANGELOG.md").read_text())
+    Path(name).write_text(Path(name).read_text().replace(old, new))
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         release = unpack(Path(work, "release"))
@@ -62,6 +68,7 @@ def main() -> None:
         own_files = [path for path in Path().rglob("*") if path.is_file()]
         for command in RUNS:
             gengap(release, command)
+        follow_the_changelog()
         kept = {path: path.read_bytes() for path in [*own_files, *map(Path, OWN_TABLES)]}
         summary = json.loads(Path("wine/summary.json").read_text())
         records = sorted(shutil.copytree("results/smoke/data", Path(work, "records")).glob("*.json"))
