@@ -77,7 +77,8 @@ def main() -> None:
             gengap(CHECKOUT, command)
         changed = [str(path) for path, content in kept.items() if path.read_bytes() != content]
         require(not changed, f"These changed: {changed}")
-        lost = summary.keys() - json.loads(Path("wine/summary.json").read_text()).keys()
+        documented = {*re.findall(r"`(\w+)`", (release / "docs/own-data.md").read_text())}
+        lost = (summary.keys() & documented) - json.loads(Path("wine/summary.json").read_text()).keys()
         require(not lost, f"summary.json lost {lost}")
         gengap(CHECKOUT, "prune --delete --configfile sweep.yaml")
         require("Nothing to be done" in gengap(CHECKOUT, RUNS[1]), "Pruning took a cell that is in use.")

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from gengap.report import figures, pictures
 from gengap.report.frames import as_one_picture
 from gengap.report.venues import Look
+from rendering import render
 
 
 def frame(slope, label="a line"):
@@ -59,7 +60,7 @@ def test_a_label_stays_text_and_an_exponent_is_no_label():
     def plot(results, figure: Figure):
         figure.subplots().set(xlabel=label, yscale="log", ylim=(1, 1000))
 
-    picture = pictures.read(figures.render(plot, None, title="", formats=["svg"])[1]["svg"])
+    picture = pictures.read(render(plot, None, formats=["svg"])[1]["svg"])
     placed = pictures.Gallery().place(picture)
     assert "&lt;script&gt; style=&quot;a&quot; href=&quot;#b&quot; url(#c) &amp;" in placed
     assert picture["least_type"] == 8

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from gengap._support.files import write_whole
 from gengap.home import PACKAGE
-from gengap.pipeline.copying import files_in
 from gengap.pipeline.errors import GengapError
 
 STARTER = PACKAGE / "starter"
@@ -18,6 +17,8 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="gengap init", description=description)
     parser.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
     folder = parser.parse_args(arguments).folder
+
+    from gengap.pipeline.copying import files_in
 
     write_new(files_in(STARTER, folder))
     print(f"\nNext: cd {shlex.quote(str(folder))} && gengap run")
