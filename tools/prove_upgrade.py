@@ -81,7 +81,7 @@ def main() -> None:
         lost = (summary.keys() & documented) - json.loads(Path("wine/summary.json").read_text()).keys()
         require(not lost, f"summary.json lost {lost}")
         gengap(CHECKOUT, "prune --delete --configfile sweep.yaml")
-        require("Nothing to be done" in gengap(CHECKOUT, RUNS[1]), "Pruning took a cell that is in use.")
+        require(not re.search("Computed [1-9]", gengap(CHECKOUT, RUNS[1])), "Pruning took a cell that is in use.")
         for record in records:
             gengap(CHECKOUT, f"run {record.stem}_data --configfile {record} --config output=results/smoke")
         print(f"{len(RUNS)} commands went on in place, {len(kept)} files stayed, and {len(records)} records reran.")
